@@ -72,10 +72,11 @@ impl Scanner {
         let is_mode = |held: &Held| {
             held.text == MODE_LABEL && matches!(record.values[..], [(Field::Attribute(Attribute::COMPUTE_MODE), _)])
         };
-        if !self.held.as_ref().is_none_or(is_mode) {
-            return false;
+        match &self.held {
+            Some(held) if is_mode(held) => self.held = None,
+            Some(_) => return false,
+            None => {}
         }
-        self.held = None;
         self.accept(record, &text[*start..], Some(&text[..*start]), place);
         true
     }

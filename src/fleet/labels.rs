@@ -95,6 +95,12 @@ pub fn before_colon(line: &str) -> Option<(&str, &str)> {
     Some((label, rest.strip_prefix(": ")?))
 }
 
+/// The rest of the line, if it starts with this label, a colon and a space.
+#[inline]
+pub fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
+    line.strip_prefix(label).filter(|_| !label.is_empty())?.strip_prefix(": ")
+}
+
 fn after_one_space(text: &str) -> &str {
     text.strip_prefix(char::is_whitespace).unwrap_or(text)
 }

@@ -1,7 +1,7 @@
 //! Splits one input into its machines' streams, and reads each with the ordinary reader as it arrives.
 
 use super::hosts::Expander;
-use super::labels::{Labelled, Subject, before_colon, classify, host_range};
+use super::labels::{Labelled, Subject, after_label, before_colon, classify, host_range};
 use crate::model::words::excerpt;
 use crate::source::{Saved, Shared, Splitter};
 use crate::text::{LARGEST_SOURCE, Line, ReadError, lines};
@@ -91,21 +91,22 @@ impl Untangler<'_> {
         })
     }
 
+    #[inline]
     fn line(&mut self, line: Line) -> Result<(), ReadError> {
-        let heading = std::mem::replace(&mut self.heading, Heading::Outside);
         // Nearly every line has a label that was seen before, and the nodes mostly keep their turns.
         let expected = self.streams[self.latest].follower;
-        let is_expected = |label: &str| {
-            !label.is_empty()
-                && line.text.as_bytes().get(label.len()..label.len() + 2) == Some(b": ")
-                && line.text.starts_with(label)
-        };
-        let label = &self.streams[expected].label;
-        let known = match is_expected(label) {
-            true => Some((expected, &line.text[label.len() + 2..])),
-            false => before_colon(line.text).and_then(|(label, text)| Some((*self.by_label.get(label)?, text))),
-        };
-        if let Some((stream, text)) = known {
+        let Some(text) = after_label(line.text, &self.streams[expected].label) else { return self.out_of_turn(line) };
+        (self.latest, self.heading) = (expected, Heading::Outside);
+        self.feed(expected, Line { text, ..line });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn out_of_turn(&mut self, line: Line) -> Result<(), ReadError> {
+        let heading = std::mem::replace(&mut self.heading, Heading::Outside);
+        if let Some((label, text)) = before_colon(line.text)
+            && let Some(&stream) = self.by_label.get(label)
+        {
             (self.streams[self.latest].follower, self.latest) = (stream, stream);
             self.feed(stream, Line { text, ..line });
             return Ok(());
@@ -173,6 +174,7 @@ impl Untangler<'_> {
         }
     }
 
+    #[inline(never)]
     fn collect(&mut self, position: usize) {
         let stream = &mut self.streams[position];
         for report in stream.splitter.take_reports() {

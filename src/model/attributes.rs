@@ -10,6 +10,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
+/// Text reports stop short of this row, so they never pay for the whole table.
+const ROWS_IN_TEXT: usize = 96;
+
 /// A row of the attribute table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attribute(usize);
@@ -82,7 +85,7 @@ impl Attribute {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     known: [u64; ATTRIBUTES.len().div_ceil(64)],
-    /// By row, zero where unknown, and only as long as the last known row needs.
+    /// By row, and zero where unknown. It has no rows, `ROWS_IN_TEXT` or all, whichever first holds the known ones.
     values: Vec<i32>,
     /// Names that a later release wrote.
     unlisted: BTreeMap<String, i32>,
@@ -112,10 +115,9 @@ impl Attributes {
     #[inline]
     pub(crate) fn set(&mut self, Attribute(row): Attribute, value: i32) {
         if row >= self.values.len() {
-            // Text reports stop short of row 96, so they never pay for the whole table.
-            let capacity = if row < 96 { 96 } else { ATTRIBUTES.len() };
-            self.values.reserve_exact(capacity - self.values.len());
-            self.values.resize(row + 1, 0);
+            let rows = if row < ROWS_IN_TEXT { ROWS_IN_TEXT } else { ATTRIBUTES.len() };
+            self.values.reserve_exact(rows - self.values.len());
+            self.values.resize(rows, 0);
         }
         self.values[row] = value;
         self.known[row / 64] |= 1 << (row % 64);
@@ -135,14 +137,18 @@ impl Attributes {
 
     /// Hashes the attributes in `wanted`, and those that the table does not list.
     pub(crate) fn hash_only(&self, wanted: &AttributeSet, state: &mut impl Hasher) {
+        // Gathered first, since one write is much quicker than one for each.
+        let (mut chosen, mut count) = ([0; ATTRIBUTES.len()], 0);
         for (word, (known, wanted)) in self.known.iter().zip(wanted.0).enumerate() {
             let mut rows = known & wanted;
             rows.hash(state);
             while rows != 0 {
-                self.values[word * 64 + rows.trailing_zeros() as usize].hash(state);
+                chosen[count] = self.values[word * 64 + rows.trailing_zeros() as usize];
+                count += 1;
                 rows &= rows - 1;
             }
         }
+        chosen[..count].hash(state);
         self.unlisted.hash(state);
     }
 }

@@ -31,6 +31,7 @@ pub struct Splitter {
 }
 
 impl Splitter {
+    #[inline]
     pub fn line(&mut self, line: Line, shared: &mut Shared) {
         let is_only_text =
             self.document.is_none() && self.opener.or(self.earlier_opener).is_none() && !self.smi.is_midway();
@@ -40,6 +41,12 @@ impl Splitter {
         if is_only_text && line.terminated && self.scanner.takes_at_once(line.text, line.number, &shared.matcher) {
             return;
         }
+        self.search(line, shared);
+    }
+
+    /// Apart from `line`, so that the lines of a clean report do not pay for its stack frame.
+    #[inline(never)]
+    fn search(&mut self, line: Line, shared: &mut Shared) {
         // Our own notes, mixed in from stderr, can quote a report's words.
         if line.text.starts_with("devicequery: ") {
             return self.document.iter_mut().for_each(|document| document.skip("", line.number));
@@ -177,7 +184,7 @@ impl Splitter {
 
     /// Whether a report has begun and not ended.
     pub fn is_midway(&self) -> bool {
-        self.document.is_some() || self.opener.is_some() || self.scanner.is_midway() || self.smi.is_midway()
+        self.scanner.is_midway() || self.document.is_some() || self.opener.is_some() || self.smi.is_midway()
     }
 
     pub fn why_no_report(&self) -> ReadError {
