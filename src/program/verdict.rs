@@ -40,11 +40,11 @@ impl Subject<'_> {
 
     /// A package whose main code is unusable will not run, whatever some helper in it could do.
     pub fn package_verdicts(&self, machine: &Snapshot) -> Vec<GpuVerdict> {
-        let mut verdicts = self.verdicts(machine);
-        for (verdict, gpu) in verdicts.iter_mut().zip(&machine.devices) {
-            if self.judge(gpu, machine).obstacle.is_some() {
-                verdict.verdict = Runs::None;
-            }
+        let mut verdicts = Vec::new();
+        for gpu in &machine.devices {
+            let Judgement { verdict, obstacle } = self.judge(gpu, machine);
+            verdicts
+                .push(GpuVerdict { index: gpu.index, verdict: if obstacle.is_some() { Runs::None } else { verdict } });
         }
         verdicts
     }
