@@ -1,7 +1,7 @@
 //! `nvidia-smi --query-gpu=... --format=csv`, also as a spreadsheet saves it.
 
 use super::draft::Draft;
-use super::fields::{self, FIELDS, Field};
+use super::fields::{self, FIELDS};
 
 /// nvidia-smi has about 250 fields.
 const MOST_COLUMNS: usize = 1000;
@@ -13,7 +13,8 @@ const COMMON: &[&str] =
 
 struct Column {
     position: usize,
-    field: Option<&'static Field>,
+    /// Its row in `FIELDS`.
+    field: Option<usize>,
     /// For values that `nounits` left bare.
     unit: String,
     is_number: bool,
@@ -37,9 +38,9 @@ fn cells(line: &str, separator: u8) -> Vec<String> {
     record.iter().take(MOST_COLUMNS).map(|cell| cell.trim().trim_matches('"').trim().to_owned()).collect()
 }
 
-fn field_named(name: &str) -> Option<&'static Field> {
+fn field_named(name: &str) -> Option<usize> {
     let name = name.replace("clocks_throttle", "clocks_event");
-    FIELDS.iter().find(|field| field.columns.split_whitespace().any(|column| column == name))
+    FIELDS.iter().position(|field| field.columns.split_whitespace().any(|column| column == name))
 }
 
 impl Csv {
@@ -89,7 +90,7 @@ impl Csv {
         let is_header = (has_own || are_all_known && line.contains(", ")) && !line[..start].contains("query-gpu");
         let known = table.columns.iter().filter(|column| column.field.is_some()).count();
         // In the table's order, since a value can depend on an earlier one.
-        table.columns.sort_by_key(|column| column.field.map(std::ptr::from_ref));
+        table.columns.sort_by_key(|column| column.field);
         (is_header && known > foreign).then_some((table, start))
     }
 
@@ -127,7 +128,7 @@ impl Csv {
         draft.may_repeat |= self.may_repeat;
         for Column { position, field, unit, .. } in &self.columns {
             let cell = &cells[*position];
-            match field {
+            match field.map(|row| &FIELDS[row]) {
                 Some(_) if cell.contains("GPU is lost") || cell.contains("requires reset") => fields::name(draft, cell),
                 Some(field) if cell.ends_with(|c: char| c.is_ascii_digit()) => {
                     (field.store)(draft, &format!("{cell}{unit}"))
