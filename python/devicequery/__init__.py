@@ -83,21 +83,28 @@ def _text_of(source: object) -> bytes | None:
     return source if isinstance(source, bytes) else None
 
 
+def _spell(flag: str, given: object) -> list[str]:
+    """Nothing for None or False, and the flag once for each item of a list."""
+    if isinstance(given, list):
+        return [argument for value in given for argument in _spell(flag, value)]
+    if given is None or given is False:
+        return []
+    if given is True:
+        return [f"--{flag}"]
+    return [f"--{flag}={os.fspath(given) if isinstance(given, os.PathLike) else given}"]
+
+
 def _call(kind: type[R], command: list[str], flags: Mapping[str, object], paths: Iterable[Path] = ()) -> R:
     arguments, stdin = [*command, "--format=json"], None
     with contextlib.ExitStack() as cleanup:
-        for flag, given in flags.items():
-            for value in given if isinstance(given, list) else [given]:
-                text = _text_of(value) if flag in ("from", "baseline") else None
-                if text is not None and stdin is None:
-                    stdin, value = text, "-"
-                elif text is not None:
-                    value = pathlib.Path(cleanup.enter_context(tempfile.TemporaryDirectory()), flag)
-                    value.write_bytes(text)
-                if value is True:
-                    arguments.append(f"--{flag}")
-                elif value is not None and value is not False:
-                    arguments.append(f"--{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}")
+        for flag, value in flags.items():
+            text = _text_of(value) if flag in ("from", "baseline") else None
+            if text is not None and stdin is None:
+                stdin, value = text, "-"
+            elif text is not None:
+                value = pathlib.Path(cleanup.enter_context(tempfile.TemporaryDirectory()), flag)
+                value.write_bytes(text)
+            arguments += _spell(flag, value)
         # After the dashes, no path is taken for a flag.
         names = [os.fspath(path) for path in paths]
         return build(kind, run([*arguments, "--", *names] if names else arguments, stdin or b""))
