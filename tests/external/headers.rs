@@ -76,9 +76,10 @@ fn every_function_has_its_signature() {
     // The macro makes the header declare each symbol under its own name, old versions too.
     compiles(&format!("#define __CUDA_API_VERSION_INTERNAL\n#include <cuda.h>\n{assertions}"));
 
-    let library = std::fs::read(tool("driver13/cuda-compat/libcuda.so.1")).unwrap();
+    let library = tool("driver13/cuda-compat/libcuda.so.1");
+    let exported = output_of(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     for (name, _) in FUNCTIONS {
-        assert!(memchr::memmem::find(&library, format!("\0{name}\0").as_bytes()).is_some(), "{name}");
+        assert!(exported.contains(&format!(" {name}\n")), "{name}");
     }
 }
 
