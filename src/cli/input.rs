@@ -8,10 +8,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+const USUAL_TIMEOUT: &str = "120";
+
 #[derive(Args)]
 pub struct Deadline {
     /// Give up on a driver that has not answered in this time
-    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = USUAL_TIMEOUT, value_parser = seconds)]
     timeout: Duration,
 }
 
@@ -21,6 +23,12 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.ok_or("expected a number of seconds above 0")
 }
 
+impl Default for Deadline {
+    fn default() -> Self {
+        Self { timeout: seconds(USUAL_TIMEOUT).expect("it is a number of seconds") }
+    }
+}
+
 impl Deadline {
     pub fn machine(&self) -> Machine<'static> {
         // `run` has made this call already, so it returns.
@@ -28,7 +36,7 @@ impl Deadline {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Live {
     /// Only these GPUs, which keep their own numbers
     #[arg(long, value_name = "0,2", value_delimiter = ',')]
@@ -55,7 +63,7 @@ impl Live {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Subject {
     /// Use a saved report, - or example:NAME in place of this machine
     #[arg(long, value_name = "SOURCE")]
@@ -74,7 +82,7 @@ impl Subject {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct HostName {
     /// The machine's name in the output [default: $SLURMD_NODENAME, else the host name]
     #[arg(long, value_name = "NAME")]

@@ -41,7 +41,7 @@ impl Outcome {
 /// With no command, prints the report of NVIDIA's deviceQuery. A SOURCE is a saved report (text or JSON), - for
 /// standard input, or example:NAME. Exits 0 for passed or same, 1 for failed or different, and 2 for bad usage or
 /// unreadable input.
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "devicequery", version, max_term_width = 100, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Examples:
   devicequery
@@ -52,13 +52,6 @@ struct Cli {
     report: report::Arguments,
     #[command(subcommand)]
     command: Option<Command>,
-}
-
-/// For a run with no arguments, which need not pay for building every command's flags.
-#[derive(Parser)]
-struct Bare {
-    #[command(flatten)]
-    report: report::Arguments,
 }
 
 #[derive(Subcommand)]
@@ -79,7 +72,8 @@ pub fn run() -> Outcome {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let program = arguments.first().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default();
     let cli = match arguments.len() {
-        1 => Cli { report: Bare::parse_from(arguments).report, command: None },
+        // With nothing to parse, building the flags would be a twentieth of our own time.
+        1 => Cli::default(),
         _ => Cli::parse_from(normalised(arguments)),
     };
     let outcome = match cli.command {

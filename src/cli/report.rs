@@ -13,8 +13,9 @@ use clap::{Args, ValueEnum};
 use std::collections::BTreeSet;
 use std::io::Write;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
+    #[default]
     Classic,
     Json,
     Summary,
@@ -45,14 +46,14 @@ impl ValueEnum for Layout {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[group(skip)]
 pub struct Arguments {
     /// How to print the report
-    #[arg(long, default_value = "classic")]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Which edition of NVIDIA's text the classic format follows
-    #[arg(long, default_value = "13.0")]
+    #[arg(long, value_enum, default_value_t)]
     layout: Layout,
     /// Also ask NVML for temperatures, power, memory errors, links and more
     #[arg(long)]
