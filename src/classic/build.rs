@@ -67,6 +67,13 @@ impl Builder {
         self.draft.is_some()
     }
 
+    /// Only of one that holds a flawless report and nothing more.
+    pub fn copy(&self) -> Option<Self> {
+        let [Ok(report)] = &self.reports[..] else { return None };
+        let is_all = report.warnings.is_empty() && self.draft.is_none();
+        is_all.then(|| Self { reports: vec![Ok(report.clone())], saw_banner: self.saw_banner, draft: None })
+    }
+
     fn draft(&mut self) -> &mut Draft {
         self.draft.get_or_insert_with(Box::default)
     }

@@ -113,6 +113,12 @@ impl Scanner {
         std::mem::take(&mut self.builder.reports)
     }
 
+    /// Only of one that holds a flawless report and nothing more.
+    pub fn copy(&self) -> Option<Self> {
+        let builder = self.builder.copy().filter(|_| self.held.is_none())?;
+        Some(Self { builder, prefix: self.prefix.clone(), held: None, ..*self })
+    }
+
     pub fn is_holding(&self) -> bool {
         self.held.is_some()
     }

@@ -10,6 +10,7 @@ pub mod hosts;
 mod labels;
 mod member;
 mod nodes;
+mod repeats;
 pub mod report;
 mod speeds;
 mod untangle;
@@ -19,11 +20,11 @@ use crate::doctor::health::{Ailment, ailments};
 use crate::model::check_report::Unmet;
 use crate::model::standing::Standing;
 use crate::model::{Finding, Severity, Snapshot, Version};
-use crate::source::{Document, Saved, Shared};
+use crate::source::{Document, Saved};
 use boards::Boards;
 use builds::Builds;
 use history::History;
-use hosts::{Expander, HostsError, fold};
+use hosts::{HostsError, fold};
 use member::Member;
 use report::{Problem, Trouble};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,7 +32,7 @@ use speeds::Speeds;
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use untangle::Answer;
+use untangle::{Answer, Memory};
 
 /// Many machines, to be grouped and judged. The requirements' baseline stands in for the largest group.
 ///
@@ -62,8 +63,7 @@ pub struct Fleet<'a> {
     notes: Vec<String>,
     /// So that a folder that two links lead to counts once.
     folders_read: FxHashSet<PathBuf>,
-    shared: Shared,
-    expander: Expander,
+    memory: Memory,
 }
 
 type Observer<'a> = Box<dyn FnMut(&str, &Snapshot) + 'a>;
@@ -105,8 +105,7 @@ impl<'a> Fleet<'a> {
             unexamined: BTreeMap::new(),
             notes: Vec::new(),
             folders_read: FxHashSet::default(),
-            shared: Shared::default(),
-            expander: Expander::default(),
+            memory: Memory::default(),
         }
     }
 
@@ -141,10 +140,10 @@ impl<'a> Fleet<'a> {
     }
 
     fn read(&mut self, origin: &Origin, input: impl Read) {
-        let (mut shared, mut expander) = (std::mem::take(&mut self.shared), std::mem::take(&mut self.expander));
+        let mut memory = std::mem::take(&mut self.memory);
         let mut deliver = |hosts, answer| self.accept(hosts, answer, origin);
-        untangle::read(input, &origin.stem, &mut shared, &mut expander, &mut deliver);
-        (self.shared, self.expander) = (shared, expander);
+        untangle::read(input, &origin.stem, &mut memory, &mut deliver);
+        self.memory = memory;
     }
 
     fn accept(&mut self, hosts: Vec<String>, answer: Answer, origin: &Origin) {

@@ -2,6 +2,7 @@
 
 use super::hosts::Expander;
 use super::labels::{Labelled, Subject, after_label, before_colon, classify, host_range};
+use super::repeats::{Follower, Repeats, Step};
 use crate::model::words::excerpt;
 use crate::source::{Saved, Shared, Splitter};
 use crate::text::{LARGEST_SOURCE, Line, ReadError, lines};
@@ -20,11 +21,21 @@ pub enum Answer {
 
 pub type Deliver<'a> = &'a mut dyn FnMut(Vec<String>, Answer);
 
+/// What is kept from one input to the next.
+#[derive(Default)]
+pub struct Memory {
+    shared: Shared,
+    repeats: Repeats,
+    expander: Expander,
+}
+
 #[derive(Default)]
 struct Stream {
     /// Empty for the lines that have none.
     label: String,
-    splitter: Splitter,
+    /// Until it strays or ends its first report, its lines go here and not to its splitter.
+    repeating: Option<Follower>,
+    splitter: Box<Splitter>,
     bytes_since_report: usize,
     answers: usize,
     /// The stream whose line came after this one's last time.
@@ -47,8 +58,7 @@ enum Heading {
 
 struct Untangler<'a> {
     stem: &'a str,
-    shared: &'a mut Shared,
-    expander: &'a mut Expander,
+    memory: &'a mut Memory,
     deliver: Deliver<'a>,
     streams: Vec<Stream>,
     by_label: FxHashMap<String, usize>,
@@ -60,12 +70,11 @@ struct Untangler<'a> {
 }
 
 /// `stem` names a machine that has no other name.
-pub fn read(input: impl Read, stem: &str, shared: &mut Shared, expander: &mut Expander, deliver: Deliver) {
-    let (streams, by_label) = (vec![Stream::default()], FxHashMap::default());
+pub fn read(input: impl Read, stem: &str, memory: &mut Memory, deliver: Deliver) {
+    let (streams, by_label) = (vec![Stream::new("")], FxHashMap::default());
     let mut untangler = Untangler {
         stem,
-        shared,
-        expander,
+        memory,
         deliver,
         streams,
         by_label,
@@ -86,7 +95,7 @@ impl Untangler<'_> {
     fn stream(&mut self, label: &str) -> usize {
         self.by_label.get(label).copied().unwrap_or_else(|| {
             self.by_label.insert(label.to_owned(), self.streams.len());
-            self.streams.push(Stream { label: label.to_owned(), ..Stream::default() });
+            self.streams.push(Stream::new(label));
             self.streams.len() - 1
         })
     }
@@ -135,7 +144,7 @@ impl Untangler<'_> {
     }
 
     fn complain(&mut self, Subject { hosts, ranks }: Subject, remark: &str) {
-        let (hosts, remark) = (self.expander.hosts(hosts), excerpt(remark, 200));
+        let (hosts, remark) = (self.memory.expander.hosts(hosts), excerpt(remark, 200));
         let Some(ranks) = ranks else {
             for host in hosts {
                 match self.by_label.get(&host) {
@@ -146,7 +155,7 @@ impl Untangler<'_> {
             self.heard_launcher = true;
             return;
         };
-        let ranks = self.expander.hosts(&format!("[{ranks}]"));
+        let ranks = self.memory.expander.hosts(&format!("[{ranks}]"));
         for (position, rank) in ranks.iter().enumerate() {
             let host = if hosts.len() == ranks.len() {
                 hosts.get(position)
@@ -162,15 +171,18 @@ impl Untangler<'_> {
     #[inline]
     fn feed(&mut self, position: usize, line: Line) {
         let stream = &mut self.streams[position];
-        if stream.bytes_since_report > LARGEST_SOURCE {
-            return;
+        let Memory { shared, repeats, .. } = self.memory;
+        match stream.repeating.as_mut().map(|follower| repeats.follow(follower, line, shared)) {
+            Some(Step::Followed) => return,
+            Some(Step::Ended(splitter)) => (stream.splitter, stream.repeating) = (splitter, None),
+            Some(Step::Strayed) => {
+                stream.catch_up(self.memory);
+                stream.read(line, &mut self.memory.shared);
+            }
+            None => stream.read(line, shared),
         }
-        stream.bytes_since_report += line.text.len() + 1;
-        stream.splitter.line(line, self.shared);
         if stream.splitter.has_reports() {
             self.collect(position);
-        } else if stream.answers == 0 && !stream.splitter.is_midway() && !line.text.trim().is_empty() {
-            stream.remark = Some(excerpt(line.text, 200));
         }
     }
 
@@ -179,7 +191,7 @@ impl Untangler<'_> {
         let stream = &mut self.streams[position];
         for report in stream.splitter.take_reports() {
             let host = report.as_ref().ok().and_then(|saved| saved.snapshot.host.as_deref());
-            stream.names = stream.names(host, self.stem, self.expander);
+            stream.names = stream.names(host, self.stem, &mut self.memory.expander);
             let answer = match report {
                 Ok(saved) if saved.is_loose => Answer::NoReport("only a few lines of a report".to_owned()),
                 Ok(saved) => Answer::Report(Box::new(saved)),
@@ -192,8 +204,9 @@ impl Untangler<'_> {
 
     fn finish(mut self) {
         for position in 0..self.streams.len() {
+            self.streams[position].catch_up(self.memory);
             if self.streams[position].bytes_since_report <= LARGEST_SOURCE {
-                self.streams[position].splitter.finish(self.shared);
+                self.streams[position].splitter.finish(&mut self.memory.shared);
                 self.collect(position);
             }
         }
@@ -207,7 +220,7 @@ impl Untangler<'_> {
                 let names = if stream.answers > 0 {
                     stream.names.clone()
                 } else {
-                    stream.names(None, self.stem, self.expander)
+                    stream.names(None, self.stem, &mut self.memory.expander)
                 };
                 (self.deliver)(names, answer);
             }
@@ -216,6 +229,31 @@ impl Untangler<'_> {
 }
 
 impl Stream {
+    fn new(label: &str) -> Self {
+        Self { label: label.to_owned(), repeating: Some(Follower::default()), ..Self::default() }
+    }
+
+    #[inline]
+    fn read(&mut self, line: Line, shared: &mut Shared) {
+        if self.bytes_since_report > LARGEST_SOURCE {
+            return;
+        }
+        self.bytes_since_report += line.text.len() + 1;
+        self.splitter.line(line, shared);
+        if self.answers == 0 && !self.splitter.is_midway() && !line.text.trim().is_empty() {
+            self.remark = Some(excerpt(line.text, 200));
+        }
+    }
+
+    /// Reads the lines that it took for another's.
+    fn catch_up(&mut self, memory: &mut Memory) {
+        if let Some(follower) = self.repeating.take() {
+            for line in memory.repeats.lines_of(&follower) {
+                self.read(line, &mut memory.shared);
+            }
+        }
+    }
+
     /// pdsh's or clush's label, else the snapshot's host, else srun's rank or the pod, else the file's stem.
     fn names(&self, host: Option<&str>, stem: &str, expander: &mut Expander) -> Vec<String> {
         let label = self.label.as_str();

@@ -56,6 +56,12 @@ impl Reader {
         self.draft.is_some()
     }
 
+    /// Whether it has kept nothing of what it was shown.
+    pub fn is_empty(&self) -> bool {
+        let has_notes = self.time.is_some() || !self.unreached.is_empty() || !self.xids.is_empty();
+        !has_notes && !self.is_midway() && self.reports.is_empty()
+    }
+
     /// Reads the line if it belongs to the form that is under way.
     pub fn continues(&mut self, line: Line) -> bool {
         let Some(draft) = self.draft.as_deref_mut().filter(|_| !matches!(self.state, State::Outside)) else {

@@ -33,8 +33,7 @@ pub struct Splitter {
 impl Splitter {
     #[inline]
     pub fn line(&mut self, line: Line, shared: &mut Shared) {
-        let is_only_text =
-            self.document.is_none() && self.opener.or(self.earlier_opener).is_none() && !self.smi.is_midway();
+        let is_only_text = self.is_only_text();
         if line.text.is_empty() && is_only_text && !self.scanner.is_holding() {
             return;
         }
@@ -180,6 +179,21 @@ impl Splitter {
     pub fn take_reports(&mut self) -> Vec<Result<Saved, ReadError>> {
         self.collect_text();
         std::mem::take(&mut self.reports)
+    }
+
+    /// Whether neither JSON nor nvidia-smi's output is under way.
+    #[inline]
+    pub fn is_only_text(&self) -> bool {
+        self.document.is_none() && self.opener.or(self.earlier_opener).is_none() && !self.smi.is_midway()
+    }
+
+    /// Only of one that holds a flawless classic report and nothing more, since all else has line numbers in it.
+    pub fn copy(&self) -> Option<Box<Self>> {
+        if !(self.is_only_text() && self.smi.is_empty() && self.reports.is_empty()) {
+            return None;
+        }
+        let Self { wants_supplement, saw_other_json, .. } = *self;
+        Some(Box::new(Self { scanner: self.scanner.copy()?, wants_supplement, saw_other_json, ..Self::default() }))
     }
 
     /// Whether a report has begun and not ended.

@@ -8,7 +8,7 @@ pub fn is_filler(byte: u8) -> bool {
     matches!(byte, b' ' | b'*' | b'`' | b'|' | b'\\' | b'<' | b'>')
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Prefix {
     text: String,
     /// Line numbers that are not padded to a column can run into the text after them.

@@ -5,6 +5,7 @@ use std::fmt;
 
 const MOST_WARNINGS: usize = 100;
 
+#[derive(Clone)]
 pub struct Reading {
     pub snapshot: Snapshot,
     pub warnings: Warnings,
@@ -28,7 +29,7 @@ impl fmt::Display for Warning {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Warnings(Vec<Warning>);
 
 impl Warnings {
@@ -36,6 +37,10 @@ impl Warnings {
         if self.0.len() < MOST_WARNINGS {
             self.0.push(Warning { line, message: message() });
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn into_sorted(mut self) -> Vec<Warning> {

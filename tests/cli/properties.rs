@@ -17,6 +17,29 @@ fn config() -> ProptestConfig {
 const RANGE_PIECES: &[&str] =
     &["n", "[", "]", "[1-5", "-", ",", "/", "0", "7", "09", "4294967296", "(", ")", "!", "&", "^", "@", ".", " ", "é"];
 
+/// How one node's output differs from the usual.
+#[derive(Clone, Copy, Debug)]
+enum Quirk {
+    Stops,
+    LosesALine,
+    Says(&'static str),
+    GoesOn(&'static str),
+}
+
+const SMI_CSV: &str = "index, name, memory.total [MiB]\n0, Tesla T4, 15360 MiB";
+const QUIRKS: &[Quirk] = &[
+    Quirk::Stops,
+    Quirk::LosesALine,
+    Quirk::Says("Warp size: 16"),
+    Quirk::Says("Warp size:"),
+    Quirk::Says("{"),
+    Quirk::Says("Result = FAIL"),
+    Quirk::Says(SMI_CSV),
+    Quirk::Says("NVRM: Xid (PCI:0000:3b:00): 79, pid=1"),
+    Quirk::GoesOn(SMI_CSV),
+    Quirk::GoesOn("cudaGetDeviceCount returned 3\nResult = FAIL"),
+];
+
 fn layouts() -> impl Strategy<Value = Layout> {
     use Layout::*;
     select(vec![Cuda13, Cuda12, Cuda10, Cuda9, Cuda7, Sdk4, Sdk3, DemoSuite])
@@ -252,5 +275,52 @@ proptest! {
             write_json(&saved.snapshot, &mut json).unwrap();
             prop_assert_eq!(read(json.as_slice()).unwrap().snapshot, saved.snapshot);
         }
+    }
+}
+
+proptest! {
+    // Fewer cases, since each is a whole cluster, read twice.
+    #![proptest_config(ProptestConfig { cases: config().cases.div_ceil(4), ..config() })]
+
+    #[test]
+    fn nodes_that_print_alike_are_read_as_if_each_were_alone(
+        machine in machines(),
+        layout in layouts(),
+        quirks in prop::collection::vec(prop::collection::vec((any::<Index>(), select(QUIRKS)), 0..3), 1..12),
+        kinds in prop::collection::vec(any::<Index>(), 2..16),
+        at_once in 1usize..6,
+    ) {
+        let usual = text(&machine, layout);
+        let mut outputs = Vec::new();
+        for kind in kinds {
+            let mut lines: Vec<&str> = usual.lines().collect();
+            for &(place, quirk) in kind.get(&quirks) {
+                let at = place.index(lines.len() + 1);
+                match quirk {
+                    Quirk::Stops => lines.truncate(at),
+                    Quirk::LosesALine => drop(lines.drain(at..lines.len().min(at + 1))),
+                    Quirk::Says(more) => drop(lines.splice(at..at, more.lines())),
+                    Quirk::GoesOn(more) => lines.extend(more.lines()),
+                }
+            }
+            outputs.push(lines);
+        }
+        let judge = |first_line: &str| {
+            let mut launch: String = (0..outputs.len()).map(|node| format!("n{node}: {first_line}\n")).collect();
+            for first in (0..outputs.len()).step_by(at_once) {
+                for number in 0..outputs.iter().map(Vec::len).max().unwrap() {
+                    for (node, lines) in outputs.iter().enumerate().skip(first).take(at_once) {
+                        launch.extend(lines.get(number).map(|line| format!("n{node}: {line}\n")));
+                    }
+                }
+            }
+            let mut seen = Vec::new();
+            let mut fleet = Fleet::new(Requirements::default()).on_report(|host, snapshot| seen.push(json!([host, snapshot])));
+            fleet.add_stream("log", launch.as_bytes());
+            let report = json!(fleet.finish());
+            (report, seen)
+        };
+        // A line this long is never shared, and nor is what follows it.
+        prop_assert_eq!(judge(""), judge(&" ".repeat(2000)));
     }
 }
