@@ -16,6 +16,8 @@ from pathlib import Path
 NODES = 10_000
 SMI_NODES = 2_000
 PDSH_FANOUT = 32
+#: Stands, in a report, for the name of the node that prints it.
+OWN_NAME = "<node>"
 
 Command = list[str]
 
@@ -97,7 +99,7 @@ def write_launch(path: Path, report: str, nodes: int, at_once: int) -> Path:
                 (f"node{n:05}: ", odd if n % 1000 == 7 else usual) for n in range(first, min(first + at_once, nodes))
             ]
             for number in range(len(usual)):
-                out.writelines(f"{label}{lines[number]}\n" for label, lines in batch)
+                out.writelines(f"{label}{lines[number].replace(OWN_NAME, label)}\n" for label, lines in batch)
     return path
 
 
@@ -131,6 +133,7 @@ def fleet_speed(binary: str, folder: Path, node: Path, query: Path) -> list[bool
     (dshbak,) = race([["dshbak", "-c"]], 1, {}, folder / "launch.txt")
     print(f"  dshbak -c: {dshbak:.2f} s and {peak_megabytes(['dshbak', '-c'], folder / 'launch.txt'):.0f} MB")
     measure("text reports, all interleaved at once", text, NODES, NODES)
+    measure("text reports, no two alike", f"Running on {OWN_NAME}\n{text}", NODES, PDSH_FANOUT)
     measure("JSON snapshots", node.read_text(), NODES, PDSH_FANOUT)
     smi, baseline = measure("reports of nvidia-smi -q", query.read_text(), SMI_NODES, PDSH_FANOUT)
     return [*outcomes, target("ratio to mawk", smi.seconds / baseline, 1.5), target("MB", smi.megabytes, 50)]
