@@ -39,7 +39,7 @@ struct Stream {
     bytes_since_report: usize,
     answers: usize,
     /// The stream whose line came after this one's last time.
-    follower: usize,
+    successor: usize,
     /// The last thing that it printed outside a report.
     remark: Option<String>,
     launchers_remark: Option<String>,
@@ -103,7 +103,7 @@ impl Untangler<'_> {
     #[inline]
     fn line(&mut self, line: Line) -> Result<(), ReadError> {
         // Nearly every line has a label that was seen before, and the nodes mostly keep their turns.
-        let expected = self.streams[self.latest].follower;
+        let expected = self.streams[self.latest].successor;
         let Some(text) = after_label(line.text, &self.streams[expected].label) else { return self.out_of_turn(line) };
         (self.latest, self.heading) = (expected, Heading::Outside);
         self.feed(expected, Line { text, ..line });
@@ -116,7 +116,7 @@ impl Untangler<'_> {
         if let Some((label, text)) = before_colon(line.text)
             && let Some(&stream) = self.by_label.get(label)
         {
-            (self.streams[self.latest].follower, self.latest) = (stream, stream);
+            (self.streams[self.latest].successor, self.latest) = (stream, stream);
             self.feed(stream, Line { text, ..line });
             return Ok(());
         }
