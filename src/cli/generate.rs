@@ -29,7 +29,7 @@ enum What {
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  devicequery generate completions zsh > _devicequery")]
     Completions { shell: clap_complete::Shell },
-    /// Write a man page for each command into a folder
+    /// Write a man page for each command into a folder, which is made if need be
     #[command(after_help = "Example:\n  devicequery generate man ~/.local/share/man/man1")]
     Man { folder: PathBuf },
 }
@@ -53,9 +53,9 @@ pub fn run(Arguments { what }: Arguments) -> Result {
             clap_complete::generate(shell, &mut Cli::command(), "devicequery", &mut script);
             output::plain(|out| out.write_all(&script))
         }
-        What::Man { folder } => {
-            clap_mangen::generate_to(Cli::command(), &folder).map_err(|cause| Error::Path { path: folder, cause })
-        }
+        What::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map_err(|cause| Error::Path { path: folder, cause }),
     }?;
     Ok(Outcome::Passed)
 }

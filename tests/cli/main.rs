@@ -10,6 +10,7 @@ mod diff;
 #[cfg(target_os = "linux")]
 mod doctor;
 mod fleet;
+mod generate;
 #[cfg(target_os = "linux")]
 mod health;
 mod inspect;
