@@ -113,9 +113,8 @@ impl Scanner {
         std::mem::take(&mut self.builder.reports)
     }
 
-    /// Only of one that holds a flawless report and nothing more.
-    pub fn copy(&self) -> Option<Self> {
-        let builder = self.builder.copy().filter(|_| self.held.is_none())?;
+    pub fn copy_if_one_clean_report(&self) -> Option<Self> {
+        let builder = self.builder.copy_if_one_clean_report().filter(|_| self.held.is_none())?;
         Some(Self { builder, prefix: self.prefix.clone(), held: None, ..*self })
     }
 

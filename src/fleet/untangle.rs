@@ -245,7 +245,7 @@ impl Stream {
         }
     }
 
-    /// Reads the lines that it took for another's.
+    /// Reads the lines that were skipped while it followed a known text.
     fn catch_up(&mut self, memory: &mut Memory) {
         if let Some(follower) = self.repeating.take() {
             for line in memory.repeats.lines_of(&follower) {

@@ -187,13 +187,18 @@ impl Splitter {
         self.document.is_none() && self.opener.or(self.earlier_opener).is_none() && !self.smi.is_midway()
     }
 
-    /// Only of one that holds a flawless classic report and nothing more, since all else has line numbers in it.
-    pub fn copy(&self) -> Option<Box<Self>> {
+    /// None unless it holds one classic report with no warning and nothing more, since all else has line numbers in it.
+    pub fn copy_if_one_clean_report(&self) -> Option<Box<Self>> {
         if !(self.is_only_text() && self.smi.is_empty() && self.reports.is_empty()) {
             return None;
         }
         let Self { wants_supplement, saw_other_json, .. } = *self;
-        Some(Box::new(Self { scanner: self.scanner.copy()?, wants_supplement, saw_other_json, ..Self::default() }))
+        Some(Box::new(Self {
+            scanner: self.scanner.copy_if_one_clean_report()?,
+            wants_supplement,
+            saw_other_json,
+            ..Self::default()
+        }))
     }
 
     /// Whether a report has begun and not ended.
