@@ -90,8 +90,8 @@ pub struct HostName {
 }
 
 impl HostName {
-    pub fn apply(self, snapshot: &mut Snapshot) {
-        snapshot.host = self.host.or(snapshot.host.take());
+    pub fn apply(&self, snapshot: &mut Snapshot) {
+        snapshot.host = self.host.clone().or(snapshot.host.take());
     }
 }
 

@@ -6,7 +6,7 @@ use crate::classic::{Layout, write_classic};
 use crate::doctor::health::{ailments, why_unknown};
 use crate::model::architecture::{cores_per_multiprocessor, nearest_cores_per_multiprocessor};
 use crate::model::words::printable;
-use crate::model::{Snapshot, Verdict, Version};
+use crate::model::{Finding, Snapshot, Verdict, Version};
 use crate::render;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
@@ -67,14 +67,19 @@ pub struct Arguments {
     noprompt: u8,
 }
 
-pub fn run(arguments: Arguments, program: &str) -> Result {
-    let Arguments { format, layout, health, host, subject, .. } = arguments;
-    let health = health || matches!(format, Format::Prometheus | Format::Labels);
-    let (mut snapshot, cause) = match &subject.from {
-        Some(source) => (subject.live.load(source)?, None),
-        None if health => subject.live.machine().with_health().probe_and_explain()?,
-        None => subject.live.machine().probe_and_explain()?,
-    };
+pub fn run(mut arguments: Arguments, program: &str) -> Result {
+    arguments.health |= matches!(arguments.format, Format::Prometheus | Format::Labels);
+    let Subject { from, live } = &arguments.subject;
+    let show = |snapshot, cause| show(&arguments, program, snapshot, cause);
+    match from {
+        Some(source) => show(live.load(source)?, None),
+        None if arguments.health => live.machine().with_health().probe_and_explain_to(show)?,
+        None => live.machine().probe_and_explain_to(show)?,
+    }
+}
+
+fn show(arguments: &Arguments, program: &str, mut snapshot: Snapshot, cause: Option<Finding>) -> Result {
+    let &Arguments { format, layout, health, ref host, ref subject, .. } = arguments;
     host.apply(&mut snapshot);
     if health {
         snapshot.health.iter_mut().for_each(|checkup| checkup.requested = true);

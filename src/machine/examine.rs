@@ -1,7 +1,7 @@
 //! Examines this machine through workers: its snapshot and, where wanted, doctor's evidence.
 
 use super::jobs::{Gather, Probe, Probed};
-use super::supervisor::Supervised;
+use super::supervisor::{Leaving, Supervised};
 use super::{Machine, MachineError, Progress};
 use crate::doctor::gather::Depth;
 use crate::model::evidence::Evidence;
@@ -27,6 +27,7 @@ pub struct Plan {
 pub struct Examination {
     pub snapshot: Snapshot,
     pub evidence: Option<Evidence>,
+    pub worker: Option<Leaving>,
 }
 
 /// What the probing workers have said so far.
@@ -37,12 +38,13 @@ struct Gleaned {
     printed: Vec<String>,
     /// The driver hung or crashed, so only what cannot block may still be gathered.
     was_interrupted: bool,
+    worker: Option<Leaving>,
 }
 
 impl Machine<'_> {
     pub(super) fn examine(&self, plan: &Plan) -> Result<Examination, MachineError> {
         let began = Instant::now();
-        let Gleaned { assembly, evidence, printed, was_interrupted } = self.glean(plan)?;
+        let Gleaned { assembly, evidence, printed, was_interrupted, mut worker } = self.glean(plan)?;
         for line in &printed {
             (self.progress)(Progress::DriverPrinted(line));
         }
@@ -56,6 +58,8 @@ impl Machine<'_> {
         let has_hung = snapshot.error.as_ref().is_some_and(|failure| failure.is(Failure::HANG));
         // NVML would only wait for the same kernel module.
         if let Some(most) = self.wants_health.then_some(self.timeout).or(plan.time_for_health).filter(|_| !has_hung) {
+            // NVML is not to count the worker among the GPU's users.
+            drop(worker.take());
             let left = self.timeout.saturating_sub(began.elapsed()).max(TIME_AFTER_A_HANG);
             let heard = self.add_health(&mut snapshot, Instant::now() + left.min(most));
             if let Some(evidence) = &mut evidence {
@@ -67,7 +71,8 @@ impl Machine<'_> {
         if let Some(chosen) = &self.request.only {
             snapshot.select(chosen)?;
         }
-        Ok(Examination { snapshot, evidence: evidence.map(|evidence| Evidence { driver_output: printed, ..evidence }) })
+        let evidence = evidence.map(|evidence| Evidence { driver_output: printed, ..evidence });
+        Ok(Examination { snapshot, evidence, worker })
     }
 
     /// Starts a new worker after each GPU that stops one.
@@ -112,7 +117,7 @@ impl Machine<'_> {
             }
         };
         gleaned.printed.append(&mut worker.output);
-        ending
+        ending.map(|()| gleaned.worker = worker.dismiss())
     }
 
     pub(super) fn gather(&self, depth: Depth, timeout: Duration) -> Evidence {

@@ -154,9 +154,17 @@ impl<'a> Machine<'a> {
 
     /// As [`probe`](Self::probe), with the likeliest cause if CUDA fails. Where it works, this costs nothing more.
     pub fn probe_and_explain(&self) -> Result<(Snapshot, Option<Finding>), MachineError> {
+        self.probe_and_explain_to(|snapshot, cause| (snapshot, cause))
+    }
+
+    /// Calls `show` without waiting for the worker to let go of the driver, though it does wait before it returns.
+    pub(crate) fn probe_and_explain_to<T>(
+        &self,
+        show: impl FnOnce(Snapshot, Option<Finding>) -> T,
+    ) -> Result<T, MachineError> {
         let found = self.examine(&Plan { if_failed: Some(Depth::Failure), ..Plan::default() })?;
         let findings = found.evidence.map(|evidence| doctor::rules::diagnose(&found.snapshot, &evidence));
-        Ok((found.snapshot, findings.into_iter().flatten().next()))
+        Ok(show(found.snapshot, findings.into_iter().flatten().next()))
     }
 
     /// Says why CUDA fails here, or what its working hides.

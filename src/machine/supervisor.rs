@@ -9,7 +9,6 @@ use super::{Machine, Progress};
 use crate::model::Failure;
 use crate::model::words::excerpt;
 use std::io::{self, BufRead, BufReader, Write};
-
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
@@ -151,6 +150,11 @@ impl<'a, J: Job> Supervised<'a, J> {
         let _ = self.next(Instant::now() + TIME_TO_RELEASE.min(self.machine.timeout));
     }
 
+    /// For a worker that is done, so that the caller can use its answer while it exits.
+    pub fn dismiss(mut self) -> Option<Leaving> {
+        std::mem::replace(&mut self.child, Err(io::ErrorKind::NotFound.into())).ok().map(Leaving)
+    }
+
     /// For where this program cannot run itself, as under an emulator or with no /proc. A thread keeps the deadline,
     /// though not the protection from a crash.
     fn work_in_this_process(&mut self) -> Result<(), Failure> {
@@ -188,15 +192,8 @@ impl<'a, J: Job> Supervised<'a, J> {
         }
     }
 
-    /// Never a blocking wait: the child may be stuck in the kernel for good.
     fn reap(&mut self, patience: Duration) -> Option<ExitStatus> {
-        let (child, began) = (self.child.as_mut().ok()?, Instant::now());
-        loop {
-            match child.try_wait() {
-                Ok(None) if began.elapsed() < patience => std::thread::sleep(began.elapsed() / 8),
-                ended => return ended.ok().flatten(),
-            }
-        }
+        reap(self.child.as_mut().ok()?, patience)
     }
 }
 
@@ -206,6 +203,29 @@ impl<J: Job> Drop for Supervised<'_, J> {
         if !(self.is_done && self.reap(TIME_TO_EXIT).is_some()) {
             self.kill();
             self.reap(if self.machine.is_stopped() { TICK / 10 } else { TICK });
+        }
+    }
+}
+
+/// A worker that is done, and is waited for when this is dropped.
+pub struct Leaving(Child);
+
+impl Drop for Leaving {
+    fn drop(&mut self) {
+        if reap(&mut self.0, TIME_TO_EXIT).is_none() {
+            let _ = self.0.kill();
+            reap(&mut self.0, TICK);
+        }
+    }
+}
+
+/// Never a blocking wait: the child may be stuck in the kernel for good.
+fn reap(child: &mut Child, patience: Duration) -> Option<ExitStatus> {
+    let began = Instant::now();
+    loop {
+        match child.try_wait() {
+            Ok(None) if began.elapsed() < patience => std::thread::sleep(began.elapsed() / 8),
+            ended => return ended.ok().flatten(),
         }
     }
 }

@@ -99,7 +99,8 @@ impl Machine<'_> {
             time_for_health: Some(TIME_FOR_THE_REST),
             ..Plan::default()
         };
-        let Examination { snapshot, evidence } = self.examine(&plan)?;
+        let Examination { snapshot, evidence, worker } = self.examine(&plan)?;
+        drop(worker);
         let mut gpus: Vec<GpuTest> =
             snapshot.devices.iter().map(|device| self.test_gpu(device, &snapshot, options)).collect();
         let copies = self.test_peers(&snapshot, &mut gpus);
