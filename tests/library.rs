@@ -15,6 +15,8 @@ type Case = (&'static str, &'static str, fn(Machine, &Path));
 const CASES: &[Case] = &[
     ("probes_tests_and_checks", "", probes_tests_and_checks),
     ("survives_a_hang", "cuInit=hang", survives_a_hang),
+    ("reaps_its_workers", "", reaps_its_workers),
+    ("reaps_workers_that_hang_as_they_exit", "cuInit=linger", reaps_its_workers),
     ("runs_no_other_program_as_a_worker", "", runs_no_other_program_as_a_worker),
     ("fails_a_burn_on_a_new_xid", "", fails_a_burn_on_a_new_xid),
     ("knows_a_jetsons_power_mode", "clock=2", knows_a_jetsons_power_mode),
@@ -65,6 +67,18 @@ fn survives_a_hang(_: Machine, _: &Path) {
     });
     assert_eq!(machine.diagnose().unwrap().findings[0].id, "driver-hung");
     assert!(named_the_call.get());
+}
+
+fn reaps_its_workers(machine: Machine, _: &Path) {
+    let our_child = format!("\nPPid:\t{}\n", std::process::id());
+    let has_a_child = || {
+        let status = |entry: std::fs::DirEntry| std::fs::read_to_string(entry.path().join("status")).ok();
+        std::fs::read_dir("/proc").unwrap().flatten().filter_map(status).any(|status| status.contains(&our_child))
+    };
+    assert_eq!(machine.probe().unwrap().result, Verdict::Pass);
+    assert!(!has_a_child());
+    assert_eq!(machine.probe_and_explain().unwrap().0.result, Verdict::Pass);
+    assert!(!has_a_child());
 }
 
 fn runs_no_other_program_as_a_worker(_: Machine, _: &Path) {

@@ -2,7 +2,7 @@
 //!
 //! | Target | Effects |
 //! | --- | --- |
-//! | a function, such as `cuInit` | an error code (0 makes it succeed and do nothing), `hang`, `slow` for 21 s, `crash`, or `chatter` on both output streams |
+//! | a function, such as `cuInit` | an error code (0 makes it succeed and do nothing), `hang`, `slow` for 21 s, `crash`, `linger` to hang when the process exits, or `chatter` on both output streams |
 //! | a kernel, such as `mix` | `skip`: the launch does nothing; `reject`: its module does not compile; `flip3`: multiprocessor 3 gets a bit wrong; `wrong`: they all do; or as for a function. `flip3/2` starts two seconds after the context |
 //! | `memory` | an offset, at which a bit is stuck at 1 in every allocation that is large enough |
 //! | `free` | how many bytes other processes have left free |
@@ -89,6 +89,19 @@ pub fn enter(function: &str, gpu: Option<i32>) -> Result<(), Code> {
     effect(function.trim_end_matches("_v2"), gpu).map_or(Ok(()), suffer)
 }
 
+struct Lingerer;
+
+impl Drop for Lingerer {
+    fn drop(&mut self) {
+        std::thread::sleep(std::time::Duration::from_secs(3600));
+    }
+}
+
+thread_local! {
+    /// Once a thread has touched it, `exit` drops it.
+    static LINGERER: Lingerer = const { Lingerer };
+}
+
 pub fn suffer(effect: &str) -> Result<(), Code> {
     match effect {
         "hang" => loop {
@@ -99,6 +112,7 @@ pub fn suffer(effect: &str) -> Result<(), Code> {
             std::thread::sleep(std::time::Duration::from_secs(21));
             Ok(())
         }
+        "linger" => LINGERER.with(|_| Ok(())),
         "chatter" => {
             print!("simulated chatter on stdout");
             eprintln!("simulated chatter on stderr");
