@@ -145,7 +145,7 @@ mod tests {
     use crate::classic::{Layout, write_classic};
 
     fn report() -> String {
-        let machine = serde_json::from_str(crate::source::examples::text("h100").unwrap()).unwrap();
+        let machine = serde_json::from_str(include_str!("../source/examples/h100.json")).unwrap();
         let mut text = Vec::new();
         write_classic(&machine, Layout::default(), &mut text).unwrap();
         String::from_utf8(text).unwrap()
