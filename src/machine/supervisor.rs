@@ -200,9 +200,10 @@ impl<'a, J: Job> Supervised<'a, J> {
 impl<J: Job> Drop for Supervised<'_, J> {
     fn drop(&mut self) {
         (self.machine.progress)(Progress::Idle);
-        if !(self.is_done && self.reap(TIME_TO_EXIT).is_some()) {
-            self.kill();
-            self.reap(if self.machine.is_stopped() { TICK / 10 } else { TICK });
+        let time_to_exit = if self.is_done { TIME_TO_EXIT } else { Duration::ZERO };
+        let time_to_die = if self.machine.is_stopped() { TICK / 10 } else { TICK };
+        if let Ok(child) = &mut self.child {
+            reap_or_kill(child, time_to_exit, time_to_die);
         }
     }
 }
@@ -212,10 +213,14 @@ pub struct Leaving(Child);
 
 impl Drop for Leaving {
     fn drop(&mut self) {
-        if reap(&mut self.0, TIME_TO_EXIT).is_none() {
-            let _ = self.0.kill();
-            reap(&mut self.0, TICK);
-        }
+        reap_or_kill(&mut self.0, TIME_TO_EXIT, TICK);
+    }
+}
+
+fn reap_or_kill(child: &mut Child, time_to_exit: Duration, time_to_die: Duration) {
+    if reap(child, time_to_exit).is_none() {
+        let _ = child.kill();
+        reap(child, time_to_die);
     }
 }
 
