@@ -16,7 +16,7 @@ most_bytes=5000000
 build=$PWD/target/packaging
 version=$(cargo pkgid | sed 's/.*[#@]//')
 rm -rf dist "$build/staging"
-mkdir -p dist "$build/staging/man" "$build/staging/completions"
+mkdir -p dist "$build/staging/completions"
 
 cargo package --quiet --locked --no-verify --allow-dirty --package devicequery --target-dir "$build"
 cp "$build/package/devicequery-$version.crate" dist/
